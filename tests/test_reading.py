@@ -68,6 +68,49 @@ def test_utf_8_is_never_taken_for_another_encoding(read, text, n_rows):
     assert table.name.tolist() == [text] * n_rows
 
 
+FEW_WORDS = {
+    "cp1252": ["Müller", "café", "Não", "AÇÃO", "Größe", "Søn", "it’s", "£ tier", "°C"],
+    "gbk": ["男", "是", "高", "杨", "北京", "A级", "VIP客户", "王喆", "律師"],
+    "utf-8": ["é", "男", "😀"],
+    "utf-16": ["上海", "😀" * 3000],
+}
+
+
+@pytest.mark.parametrize("n_rows", [3, 5000])
+@pytest.mark.parametrize("everywhere", [False, True])
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [(encoding, word) for encoding, words in FEW_WORDS.items() for word in words],
+    ids=lambda text: text[:9],
+)
+def test_one_word_shows_the_encoding(read, encoding, word, everywhere, n_rows):
+    names = [word if everywhere and n < 50 else "Smith" for n in range(n_rows)] + [word]
+    text = "id,name\n" + "\n".join(f"{n},{name}" for n, name in enumerate(names))
+    assert read(text, encoding).name.tolist() == names
+
+
+def test_a_word_at_the_end_of_a_long_file_shows_the_encoding(read):
+    table = read("id,name\n" + f"1,{'x' * 1000}\n" * 70_000 + "2,Müller\n", "cp1252")
+    assert table.name.iloc[-1] == "Müller"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "town"),
+    [("cp1251", "Новосибирск"), ("cp1253", "Θεσσαλονίκη"), ("cp932", "さいたま市")],
+)
+def test_another_alphabet_is_refused_until_its_encoding_is_named(read, encoding, town):
+    text = f"id,town\n1,{town}\n2,York\n"
+    with pytest.raises(ValueError, match="Set the option encoding"):
+        read(text, encoding)
+    assert read(text, encoding, encoding=encoding).town.tolist() == [town, "York"]
+
+
+def test_a_workbook_named_as_text_is_refused(tmp_path):
+    CLEAN.to_excel(tmp_path / "table.xlsx")
+    with pytest.raises(ValueError, match="not text"):
+        cb.read_table((tmp_path / "table.xlsx").rename(tmp_path / "table.csv"))
+
+
 def test_gbk(read):
     table = read("地区,人口\n北京,21.9\n天津,13.7\n", "gbk")
     assert table.to_dict("list") == {"地区": ["北京", "天津"], "人口": [21.9, 13.7]}

@@ -4,15 +4,16 @@
 from __future__ import annotations
 
 import csv
+import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+import chardet
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -105,16 +106,32 @@ class _Text(Source):
             return table
         return list(islice(_split(chain(lines, self._lines), self.separator), count))
 
+# %% ../../nbs/toolkit/sources.ipynb #c47f19d8
+_WORD = re.compile(
+    r"(?:[A-Za-z]|[\x80-\xff][0-~]?)++"
+)  # GBK's second byte may be ASCII
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
+
+
+def _sample(path: Path) -> bytes:
+    with path.open(encoding="latin-1", newline="") as file:  # one character a byte
+        if "\0" in (start := file.read(4096)):  # such bytes do not part into words
+            return start.encode("latin-1")
+        file.seek(0)
+        lines = "".join(islice(filterfalse(str.isascii, file), 1000))
+    words = dict.fromkeys(filterfalse(str.isascii, _WORD.findall(lines)))
+    return "".join(f"{word} " for word in words).encode("latin-1")
+
 
 def _encoding(path: Path) -> str:
-    with path.open("rb") as file:  # only its start, as it may be larger than memory
-        sample = file.read(2**26) + file.readline().removesuffix(b"\n")
-    codecs = ["utf_8", "utf_16", "gb18030", "cp1252"]
-    fits = charset_normalizer.from_bytes(sample, cp_isolation=codecs, threshold=99)
-    if not fits:
+    sample = _sample(path)
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
+    if found["encoding"] is None:
         raise ValueError(_NOT_A_TABLE)
-    # They are ranked by looks, but bytes are hardly ever valid UTF-8 by chance.
-    return min(fits, key=lambda fit: fit.encoding != "utf_8").encoding
+    # A few signs, such as £ and °, resemble no language. An alphabet should.
+    if found["confidence"] < 0.001 and sum(byte > 127 for byte in set(sample)) > 4:
+        raise UnicodeError("Its text does not look like UTF-8, GBK or Windows-1252")
+    return found["encoding"]
 
 # %% ../../nbs/toolkit/sources.ipynb #23dd28eb
 def _cell_text(cell: object) -> str:
