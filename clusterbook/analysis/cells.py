@@ -75,7 +75,7 @@ def _plain_spelling(cells: Any) -> Spelling:
     lengths = np.asarray(pc.binary_length(cells).fill_null(0))
     two_ways = (points > 0) & (lengths - points == 4)
     if two_ways.any():
-        two_ways = _match(cells, _TWO_WAYS)
+        two_ways[two_ways] = _match(cells.filter(two_ways), _TWO_WAYS)
     return Spelling(
         cells, (points > 0) & ~two_ways, np.zeros_like(two_ways), two_ways, True
     )
@@ -173,10 +173,10 @@ def _commas(
     name: str, column: Spelling, decimal: str | None, marks: set[str], usual: str | None
 ) -> Mask:
     """The cells whose decimal mark is a comma."""
-    comma = column.comma
+    comma, settled = column.comma, column.plain and column.point.any()
     if decimal:
         comma = comma | column.two_ways & (decimal == ",")
-    elif column.two_ways.any():
+    elif column.two_ways.any() and not settled:
         no_comma = usual and not _match(column.cells, ",").any()
         clues = marks or ({"."} if no_comma else set())
         comma = comma | column.two_ways & _doubtful_commas(name, column, clues)
