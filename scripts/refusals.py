@@ -16,7 +16,12 @@ import clusterbook as cb
 
 
 def _with_cluster(X: Any) -> Any:
-    X[::3, :16] = 2
+    X[::3, :20] = 2
+    return X
+
+
+def _with_factor(X: Any) -> Any:
+    X[:, 1:] += 0.7 * X[:, :1]
     return X
 
 
@@ -28,9 +33,13 @@ TOO_LARGE: dict[str, tuple[Callable[[Any], object], tuple[int, int]]] = {
     "DivisiveClustering": (cb.DivisiveClustering().fit, (10**6, 2)),
     "GaussianMixture": (cb.GaussianMixture().fit, (100, 20_000)),
     "CLIQUE": (cb.CLIQUE().fit, (5000, 200)),
-    "CLIQUE, a cluster in 16 columns": (
+    "CLIQUE, a cluster in 20 columns": (
         lambda X: cb.CLIQUE().fit(_with_cluster(X)),
         (200_000, 60),
+    ),
+    "CLIQUE, weakly related columns": (
+        lambda X: cb.CLIQUE().fit(_with_factor(X)),
+        (500_000, 60),
     ),
     "a demo of many runs": (
         lambda X: cb.demo(cb.KMeans(12), X, {"random_state": range(500)}),

@@ -92,7 +92,7 @@ def test_constant_columns_join_no_subspace():
 
 
 def test_too_many_subspaces_are_refused_with_a_way_out():
-    X = np.repeat(np.arange(100.0)[:, None], 40, axis=1)
+    X = np.repeat(np.arange(100.0)[:, None], 50, axis=1)
     with pytest.raises(ValueError, match="Set max_dimensions=2"):
         cb.CLIQUE().fit(X)
     assert max(map(len, cb.CLIQUE(max_dimensions=2).fit(X).dense_units_)) == 2

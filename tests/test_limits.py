@@ -62,38 +62,60 @@ def test_linkage_keeps_within_the_memory_that_it_checked(X):
     assert heights == pytest.approx(scipy_linkage(X, "average")[:, 2])
 
 
-@pytest.mark.parametrize(
-    ("shape", "homes", "safe"),
-    [
-        ((3000, 16), [range(16)], 5),
-        ((3000, 40), [range(3, 19)], 5),
-        ((3000, 52), np.arange(52).reshape(4, 13), 3),
-        ((30_000, 20), [range(16)], 5),
-    ],
-    ids=["all columns", "some columns", "several clusters", "many rows"],
-)
-def test_clique_sees_an_explosion_coming(monkeypatch, shape, homes, safe):
-    X, rows_counted, count = noise(*shape), [], clique.count_cells
+def planted(shape, homes):
+    X = noise(*shape)
     for seed, home in enumerate(homes):
-        rows = np.random.default_rng(seed).random(len(X)) < 0.3
-        X[np.ix_(rows, home)] = 2
+        X[np.ix_(np.random.default_rng(seed).random(len(X)) < 0.3, home)] = 2
+    return X
 
-    def counting(points, grid):
-        rows_counted.append(len(points))
-        return count(points, grid)
 
-    monkeypatch.setattr(clique, "count_cells", counting)
-    with pytest.raises(ValueError, match=f"max_dimensions={safe}"):
+def one_factor(shape, strength):
+    return noise(*shape) + strength * np.random.default_rng(1).normal(
+        size=(shape[0], 1)
+    )
+
+
+@pytest.mark.parametrize(
+    ("make", "safe"),
+    [
+        (lambda: noise(50, 142), 1),
+        (lambda: planted((3000, 17), [range(17)]), 5),
+        (lambda: planted((3000, 100), [range(3, 23)]), 4),
+        (lambda: planted((3000, 60), np.arange(60).reshape(4, 15)), 4),
+        (lambda: planted((30_000, 24), [range(20)]), 4),
+        (lambda: one_factor((200_000, 60), 0.7), 2),
+    ],
+    ids=["wide", "all", "some", "several", "many rows", "seen only in all the rows"],
+)
+def test_clique_is_refused_before_it_searches(monkeypatch, make, safe):
+    X = make()
+    with monkeypatch.context() as patch:
+        patch.delattr(clique, "search")
+        with pytest.raises(ValueError, match=f"max_dimensions={safe}"):
+            cb.CLIQUE().fit(X)
+    monkeypatch.setattr(clique, "search", lambda *settings: [])
+    assert cb.CLIQUE(max_dimensions=safe).fit(X).clusters_ == []
+
+
+@pytest.mark.parametrize(
+    "X",
+    [planted((1500, 30), [range(9), range(6, 14)]), one_factor((3000, 20), 1.2)],
+    ids=["clusters", "a common factor"],
+)
+def test_cliques_forecast_is_near_the_real_search(monkeypatch, X):
+    tried = list(cb.CLIQUE().steps(X))[-2].working.iloc[:, 0].max()
+    monkeypatch.setattr(clique, "MOST_SUBSPACES", 2 * tried)
+    assert cb.CLIQUE().fit(X).clusters_
+    monkeypatch.setattr(clique, "MOST_SUBSPACES", tried // 2)
+    with pytest.raises(ValueError, match="would search about"):
         cb.CLIQUE().fit(X)
-    assert len(rows_counted) < shape[1] ** 2 / 2 + 500 and max(rows_counted) <= 4000
-    assert cb.CLIQUE(max_dimensions=2).fit(X).clusters_
 
 
-def test_clique_refuses_nothing_within_its_limit(monkeypatch):
-    X = noise(1000, 12)
-    X[:400, :9] = 2
-    monkeypatch.setattr(clique, "MOST_SUBSPACES", 126)  # nine columns give just that
-    assert cb.CLIQUE().fit(X).clusters_[0].columns == tuple(range(9))
+def test_clique_finishes_a_search_that_it_began(monkeypatch):
+    monkeypatch.setattr(clique, "MOST_SUBSPACES", 20)
+    monkeypatch.setattr(clique, "forecast", lambda *arguments, effort: [])
+    model = cb.CLIQUE().fit(planted((1000, 12), [range(9)]))
+    assert model.clusters_[0].columns == tuple(range(9))
 
 
 class Sweep(BaseEstimator):

@@ -22,7 +22,7 @@ from .threads import map_blocks, row_blocks
 
 # %% auto #0
 __all__ = ['MOST_BINS', 'Grid', 'CellTable', 'label_rows', 'Tally', 'tally_block', 'rank_cells', 'add_tallies', 'count_cells',
-           'counts_around', 'join_cells']
+           'as_intervals', 'counts_around', 'join_cells']
 
 # %% ../../nbs/engine/24_cells.ipynb #ec3cbe03
 _SLACK = 1e-5
@@ -269,6 +269,20 @@ def count_cells(points: Floats, grid: Grid) -> Tally:
         cells[:, j] = digits = rest // stride
         rest = rest - digits * stride
     return Tally(cells, counts[numbers])
+
+# %% ../../nbs/engine/24_cells.ipynb #2a5e8297
+def as_intervals(points: Floats, grid: Grid) -> tuple[Any, Grid]:
+    """The interval numbers of `points`, which all lie on `grid`, and their own grid."""
+    (n_rows, n_columns), (_, lows, scales, n_bins) = points.shape, grid.ruler()
+    # With a spare row, numba finds the whole laid out as a block is, and compiles once.
+    numbers = np.empty((n_columns, n_rows + 1), np.min_scalar_type(n_bins.max())).T[:-1]
+
+    def fill(rows: slice) -> None:
+        positions = (points[rows] - lows) * scales + _SLACK
+        numbers[rows] = np.minimum(positions, n_bins - 1.0, out=positions)
+
+    map_blocks(fill, row_blocks(n_rows, 60 * n_columns))
+    return numbers, grid._replace(lows=0 * lows, widths=np.sign(grid.widths))
 
 # %% ../../nbs/engine/24_cells.ipynb #41878651
 from .unionfind import find, flatten, join_pairs

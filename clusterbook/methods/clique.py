@@ -4,13 +4,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
-from itertools import combinations, groupby, islice, permutations, product
+from functools import cache, lru_cache, partial
+from itertools import combinations, groupby, product
 from math import comb
 from random import Random
-from typing import Any, NamedTuple, NoReturn, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,14 @@ from ..core.estimator import Clusterer
 from ..core.language import tr
 from ..core.step import Cells, Step
 from ..engine.arrays import Floats, Integers, Mask
-from ..engine.cells import CellTable, Grid, Tally, count_cells, label_rows
+from clusterbook.engine.cells import (
+    CellTable,
+    Grid,
+    Tally,
+    as_intervals,
+    count_cells,
+    label_rows,
+)
 from ..engine.progress import progress
 from ..engine.resolution import Threshold, label_groups
 from .grid import as_boxes, cut_grid, survey
@@ -29,8 +36,8 @@ from .grid import as_boxes, cut_grid, survey
 Subspace: TypeAlias = tuple[int, ...]
 
 # %% auto #0
-__all__ = ['Subspace', 'MOST_SUBSPACES', 'Units', 'against_chance', 'larger_subspaces', 'search', 'cover', 'SubspaceCluster',
-           'without_shadows', 'holds', 'CLIQUE']
+__all__ = ['Subspace', 'MOST_SUBSPACES', 'Units', 'against_chance', 'larger_subspaces', 'search', 'forecast', 'cover',
+           'SubspaceCluster', 'without_shadows', 'holds', 'CLIQUE']
 
 # %% ../../nbs/chapters/10b_clique.ipynb #a2a57fde
 class Units(NamedTuple):
@@ -66,9 +73,6 @@ def against_chance(
     return Units(tally.where(kept), expected[kept], flags[kept])
 
 # %% ../../nbs/chapters/10b_clique.ipynb #b4195d56
-MOST_SUBSPACES = 5000
-
-
 def larger_subspaces(kept: Sequence[Subspace]) -> Iterator[Subspace]:
     """Subspaces of one more column, all of whose parts are among the sorted `kept`."""
     known = set(kept)
@@ -78,49 +82,12 @@ def larger_subspaces(kept: Sequence[Subspace]) -> Iterator[Subspace]:
             if known.issuperset(combinations(larger, len(first))):
                 yield larger
 
-
-def _refuse(size: int, safe: int) -> NoReturn:
-    raise ValueError(
-        f"CLIQUE would have to search over {MOST_SUBSPACES:,} subspaces of {size} "
-        f"columns. Set max_dimensions={safe}, raise min_points or use fewer "
-        "columns. For clusters that show in all columns, use GridClustering."
-    )
-
-# %% ../../nbs/chapters/10b_clique.ipynb #7fafd3d5
-def _look_ahead(
-    triples: list[Subspace], is_kept: Callable[[Subspace], bool], most: int | None
-) -> None:
-    """Refuse now, if a few groups of columns are bound to give too many subspaces."""
-    pairs = {pair for triple in triples for pair in permutations(triple, 2)}
-    columns, random = sorted({j for j, _ in pairs}), Random(0)
-    sizes = range(4, min(most or len(columns), len(columns)) + 1)
-    risky = [size for size in sizes if comb(len(columns), size) > MOST_SUBSPACES]
-    groups: list[list[int]] = []
-    for triple in random.sample(triples, min(len(triples), 30)) if risky else ():
-        if not any(set(triple) <= set(group) for group in groups) and is_kept(triple):
-            groups.append(group := list(triple))
-            for j in columns:
-                if all((j, k) in pairs for k in group) and is_kept((*group[-4:], j)):
-                    group.append(j)
-    for size in risky:
-        counts = [comb(len(group), size) for group in groups]
-        shared = (comb(len({*a} & {*b}), size) for a, b in combinations(groups, 2))
-        if sum(counts) - sum(shared) > MOST_SUBSPACES:
-            drawn = random.choices(groups, counts, k=200)
-            parts = (random.sample(one, random.randrange(3, size)) for one in drawn)
-            if all(is_kept(tuple(part)) for part in parts):
-                _refuse(size, risky[0] - 1)
-            return
-
 # %% ../../nbs/chapters/10b_clique.ipynb #b1146f68
-def search(
-    points: Floats, grid: Grid, min_points: int, prune: bool, most: int | None
-) -> Iterator[tuple[int, dict[Subspace, Units]]]:
-    """For each dimension, how many subspaces were tried, and those that were kept."""
-    if len(points) > 20_000 and len(grid.columns) > 14:  # fewer never reach the limit
-        rows = np.random.default_rng(0).choice(len(points), 4000, replace=False)
-        list(search(points[rows], grid, min_points, prune, most))
-    singles = [count_cells(points, grid.on([j])) for j in grid.columns]
+def _examiner(
+    points: Floats, grid: Grid, min_points: int, prune: bool
+) -> Callable[[Subspace, int], Units]:
+    """A function that finds the dense units of a subspace, one of `n_tried`."""
+    single = cache(lambda j: count_cells(points, grid.on([j])))
 
     def examine(subspace: Subspace, n_tried: int) -> Units:
         tally = count_cells(points, grid.on(subspace))
@@ -128,18 +95,22 @@ def search(
             dense = tally.where(tally.counts >= min_points)
             return Units(dense, np.zeros(len(dense.counts)), dense.counts > 0)
         totals = [
-            singles[j].counts[np.searchsorted(singles[j].cells[:, 0], numbers)]
+            single(j).counts[np.searchsorted(single(j).cells[:, 0], numbers)]
             for j, numbers in zip(subspace, tally.cells.T, strict=True)
         ]
         n_bins = grid.n_bins[list(subspace)]
         return against_chance(tally, np.transpose(totals), n_bins, min_points, n_tried)
 
-    def is_kept(subspace: Subspace) -> bool:
-        return bool(examine(subspace, MOST_SUBSPACES).surprising.any())
+    return examine
 
-    subspaces: list[Subspace] = [
-        (j,) for j in np.flatnonzero(grid.widths).tolist() or [0]
-    ]
+
+def search(
+    points: Floats, grid: Grid, min_points: int, prune: bool, most: int | None
+) -> Iterator[tuple[int, dict[Subspace, Units]]]:
+    """For each dimension, how many subspaces were tried, and those that were kept."""
+    columns = np.flatnonzero(grid.widths).tolist() or [0]
+    examine = _examiner(points, grid, min_points, prune)
+    subspaces: list[Subspace] = [(j,) for j in columns]
     while subspaces:
         level = {}
         for subspace in progress(subspaces, "CLIQUE", len(subspaces)):
@@ -147,13 +118,80 @@ def search(
             if units.surprising.any() or (prune and len(subspace) == 1):
                 level[subspace] = units
         yield len(subspaces), level
-        if len(subspace) == most:
+        subspaces = [] if len(subspace) == most else list(larger_subspaces(list(level)))
+
+# %% ../../nbs/chapters/10b_clique.ipynb #7fafd3d5
+def _passing(
+    drawn: Iterable[Subspace], test: Callable[[Subspace], bool], wanted: int
+) -> tuple[list[Subspace], float]:
+    """The first `wanted` of `drawn` to pass `test`, and the share that passed."""
+    passed, n_seen = [], 0
+    for subspace in drawn:
+        n_seen += 1
+        if test(subspace):
+            passed.append(subspace)
+        if len(passed) == wanted:
+            break
+    return passed, len(passed) / max(n_seen, 1)
+
+
+def forecast(
+    columns: list[int], is_kept: Callable[[Subspace], bool], effort: int
+) -> Iterator[float]:
+    """About how many subspaces of 2, 3, … columns the search will count in."""
+    random, is_kept = Random(0), cache(is_kept)
+    kept: list[Subspace] = [(j,) for j in columns]
+    number = float(len(kept))
+
+    def grown(subspace: Subspace) -> Subspace:
+        while (j := random.choice(columns)) in subspace:
+            pass
+        return tuple(sorted((*subspace, j)))
+
+    def parts_kept(size: int) -> Callable[[Subspace], bool]:
+        return lambda subspace: all(map(is_kept, combinations(subspace, size)))
+
+    for size in range(2, len(columns) + 1):
+        number *= (len(columns) - size + 1) / size
+        drawn: Iterable[Subspace] = map(grown, random.choices(kept, k=100 * effort))
+        tried = 1.0
+        if size > 2:  # pairs go first, as they are cheap to count and keep recurring
+            drawn, share = _passing(drawn, parts_kept(2), 10 * effort)
+            _, tried = _passing(drawn, parts_kept(size - 1), 4 * effort // size)
+            number *= share
+        yield number * tried
+        kept, share = _passing(drawn, is_kept, 10 * effort // size)
+        number *= share
+        if not kept:
             return
-        subspaces = list(islice(larger_subspaces(list(level)), MOST_SUBSPACES + 1))
-        if len(subspaces) > MOST_SUBSPACES:
-            _refuse(len(subspace) + 1, len(subspace))
-        if len(subspace) == 2:
-            _look_ahead(subspaces, is_kept, most)
+
+# %% ../../nbs/chapters/10b_clique.ipynb #6e41c756
+MOST_SUBSPACES = 10_000
+
+
+def _check_search(
+    points: Floats, grid: Grid, min_points: int, prune: bool, most: int | None
+) -> None:
+    columns = np.flatnonzero(grid.widths).tolist()
+    if comb(len(columns), 6) <= MOST_SUBSPACES:
+        return
+    if len(points) > 20_000:
+        rows = np.random.default_rng(0).choice(len(points), 4000, replace=False)
+        _check_search(points[rows], grid, min_points, prune, most)
+    examine = _examiner(points, grid, min_points, prune)
+    numbers = forecast(
+        columns,
+        lambda subspace: bool(examine(subspace, MOST_SUBSPACES).surprising.any()),
+        effort=20 if len(points) <= 20_000 else 8,
+    )
+    for size, number in zip(range(2, min(most or 6, 6) + 1), numbers, strict=False):
+        if number > MOST_SUBSPACES:
+            raise ValueError(
+                f"CLIQUE would search about {round(number, -2):,.0f} subspaces of "
+                f"{size} columns; the limit is {MOST_SUBSPACES:,}. Set max_dimensions="
+                f"{size - 1}, raise min_points or use fewer columns. For clusters that "
+                "show in all columns, use GridClustering."
+            )
 
 # %% ../../nbs/chapters/10b_clique.ipynb #769888b5
 def cover(cells: Integers) -> list[list[range]]:
@@ -304,12 +342,14 @@ class CLIQUE(Clusterer):
         self._grid, (self.min_points_, smallest), prune = self._settings(points)
         most = self.max_dimensions
         most = None if most is None else check_count("max_dimensions", most)
-        levels = list(search(points, self._grid, self.min_points_, prune, most))
+        numbers, grid = as_intervals(points, self._grid)
+        _check_search(numbers, grid, self.min_points_, prune, most)
+        levels = list(search(numbers, grid, self.min_points_, prune, most))
         found = {key: units for _, level in levels for key, units in level.items()}
         self._progress = [(n_tried, len(level)) for n_tried, level in levels]
         self._tallies = {key: units.tally for key, units in found.items()}
         self.dense_units_ = {key: tally.cells for key, tally in self._tallies.items()}
-        self._found = list(without_shadows(points, self._grid, found, smallest, prune))
+        self._found = list(without_shadows(numbers, grid, found, smallest, prune))
         # A cluster that is first for no row goes last, so that labels have no gaps.
         labels = self._label(points)
         idle = np.bincount(labels + 1, minlength=len(self._found) + 1)[1:] == 0
