@@ -5,14 +5,18 @@ python scripts/refusals.py
 
 import resource
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import clusterbook as cb
+
+_SCRATCH = Path(tempfile.gettempdir(), "refusals.html")
 
 
 def _with_cluster(X: Any) -> Any:
@@ -42,7 +46,11 @@ TOO_LARGE: dict[str, tuple[Callable[[Any], object], tuple[int, int]]] = {
         (500_000, 60),
     ),
     "a demo of many runs": (
-        lambda X: cb.demo(cb.KMeans(12), X, {"random_state": range(500)}),
+        lambda X: cb.demo(cb.KMeans(12), X, {"random_state": range(5000)}),
+        (2000, 2),
+    ),
+    "export_steps": (
+        lambda X: cb.export_steps(cb.DivisiveClustering(len(X) // 10), X, _SCRATCH),
         (2000, 2),
     ),
     "segment": (cb.segment, (5000, 600)),

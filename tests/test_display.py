@@ -179,7 +179,7 @@ class Endless(BaseEstimator):
     ("make", "message"),
     [
         (lambda: cb.demo(Nearest(), np.zeros((10**6, 2))), "at most 2,000 rows"),
-        (lambda: cb.demo(Endless(), POINTS), "at most 2,500 steps"),
+        (lambda: cb.demo(Endless(), POINTS), "at most 100,000 steps"),
         (lambda: cb.demo(Nearest(), POINTS, {"k": [2]}), "parameters are init, n_c"),
         (lambda: cb.demo(Nearest(), POINTS, {"n_clusters": 3}), "must be a list"),
         (lambda: cb.demo(cluster.DBSCAN(), POINTS), "has no steps"),

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import tracemalloc
 
 import numpy as np
@@ -17,7 +18,7 @@ from sklearn.base import BaseEstimator, clone
 import clusterbook as cb
 from clusterbook.core import memory
 from clusterbook.core.step import Step
-from clusterbook.display import player
+from clusterbook.display import demos
 from clusterbook.engine import chain, threads
 from clusterbook.methods import clique
 
@@ -119,32 +120,47 @@ def test_clique_finishes_a_search_that_it_began(monkeypatch):
 
 
 class Sweep(BaseEstimator):
-    """A method of many steps, which notes its runs."""
+    """A method whose steps are captioned with their numbers."""
 
-    runs = None
-
-    def __init__(self, n_steps=1, seed=0):
-        self.n_steps, self.seed = n_steps, seed
+    def __init__(self, n_steps=1):
+        self.n_steps = n_steps
 
     def steps(self, X):
-        self.runs.append(self.n_steps)
-        return [Step("", np.zeros(len(X), int))] * self.n_steps
+        return (Step(str(n), np.zeros(len(X), int)) for n in range(self.n_steps))
 
 
-@pytest.mark.parametrize(("n_rows", "n_steps"), [(2, 300), (2000, 70)])
-def test_a_demo_is_refused_from_a_few_runs(monkeypatch, n_rows, n_steps):
-    monkeypatch.setattr(Sweep, "runs", [])
-    with pytest.raises(ValueError, match=r"would have about .* plot"):
-        cb.demo(Sweep(n_steps), noise(n_rows, 2), {"seed": range(100)})
-    assert len(Sweep.runs) == 8
+def captions(shown):
+    return [[frame.caption for frame in run] for run in shown.runs.values()]
 
 
-def test_a_demo_whose_first_runs_are_its_longest_is_not_refused(monkeypatch):
-    monkeypatch.setattr(Sweep, "runs", [])
-    monkeypatch.setattr(player, "MOST_FRAMES", 400)
-    shown = cb.demo(Sweep(60), noise(5, 2), {"n_steps": [60, 61, 62, *[1] * 60]})
-    assert [len(run) for run in shown.runs.values()] == [60, 61, 62, *[1] * 60]
-    assert len(Sweep.runs) == 63
+def thinned(n_steps, stride):
+    note = f" (One step in {stride} is shown.)" * (stride > 1)
+    return [f"{n}{note}" for n in range(0, n_steps - 1, stride)] + [str(n_steps - 1)]
+
+
+@pytest.mark.parametrize(
+    ("n_steps", "stride"),
+    [(10, 1), (11, 3), (12, 3), (28, 3), (29, 9), (82, 9), (83, 27)],
+)
+def test_a_long_run_is_thinned_evenly(monkeypatch, n_steps, stride):
+    monkeypatch.setattr(demos, "MOST_STEPS", 10)
+    assert captions(cb.demo(Sweep(n_steps), noise(5, 2))) == [thinned(n_steps, stride)]
+
+
+@pytest.mark.parametrize(
+    ("limit", "most", "strides"),
+    [
+        ("MOST_FRAMES", 145, [1, 1, 1]),
+        ("MOST_FRAMES", 144, [1, 1, 3]),
+        ("MOST_FRAMES", 40, [1, 3, 9]),
+        ("MOST_POSITIONS", 145 * 50, [1, 1, 1]),
+        ("MOST_POSITIONS", 144 * 50, [1, 1, 3]),
+    ],
+)
+def test_a_full_demo_thins_its_longest_runs(monkeypatch, limit, most, strides):
+    monkeypatch.setattr(demos, limit, most)
+    shown = cb.demo(Sweep(5), noise(50, 2), {"n_steps": [5, 40, 100]})
+    assert captions(shown) == list(map(thinned, [5, 40, 100], strides))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap is read only on Linux")
@@ -193,17 +209,18 @@ def test_jupyters_interrupt_leaves_the_kernel_usable():
     fit = "cb.KMeans(50, random_state=0).fit(X).inertia_"
     prepare = "import clusterbook as cb; X = cb.datasets.uniform(50_000).points"
 
-    def run(code, **options):
-        return client.execute_interactive(code, timeout=300, **options)["content"]
-
-    def interrupt_once_started(message):
-        if message["msg_type"] == "stream":
-            threading.Timer(0.05, manager.interrupt_kernel).start()
+    def run(code):
+        return client.execute_interactive(code, timeout=300)["content"]
 
     try:
         assert run(f"{prepare}; before = {fit}")["status"] == "ok"
         endless = f"print(end='go', flush=True)\nwhile True: {fit}"
-        stopped = run(endless, output_hook=interrupt_once_started, stop_on_error=False)
+        client.execute(endless, stop_on_error=False)
+        while client.get_iopub_msg(timeout=300)["msg_type"] != "stream":
+            pass
+        time.sleep(0.05)  # until it is inside a fit
+        manager.interrupt_kernel()
+        stopped = client.get_shell_msg(timeout=300)["content"]
         assert stopped["ename"] == "KeyboardInterrupt"
         assert run(f"assert {fit} == before")["status"] == "ok"
     finally:

@@ -2,7 +2,7 @@
 
 # %% auto #0
 __all__ = ['Options', 'MOST_CONTROLS', 'MOST_RUNS', 'MOST_FRAMES', 'MOST_POSITIONS', 'asset', 'Player', 'player_words',
-           'is_number', 'same_setting', 'positions_in', 'check_size', 'recorded', 'Demo', 'explore']
+           'is_number', 'same_setting', 'positions_in', 'Demo', 'explore']
 
 # %% ../../nbs/toolkit/player.ipynb #f09c8016
 import math
@@ -154,33 +154,26 @@ def positions_in(frame: Frame) -> int:
     return sum(len(positions(mark)) for panel in frame.panels for mark in panel.marks)
 
 
-def check_size(frames: float, drawn: float, room: float = 1) -> None:
-    """Refuse a demo that is heading for more than `room` times either limit."""
-    if frames > room * MOST_FRAMES or drawn > room * MOST_POSITIONS:
-        raise ValueError(
-            f"A demo holds about {MOST_FRAMES:,} frames and {MOST_POSITIONS:,} "
-            f"positions, and this one would have about {frames:,.0f} and "
-            f"{drawn:,.0f}, or more. {_ADVICE}"
-        )
-
-
-def recorded(
-    function: Callable[..., Frame | Iterable[Frame]],
-    settings: list[dict[str, Any]],
-    foreseen: bool = False,
+def _all_frames(
+    function: Callable[..., Frame | Iterable[Frame]], settings: list[dict[str, Any]]
 ) -> list[list[Frame]]:
-    """The settled frames of each run. A demo whose size was `foreseen` may overshoot."""
+    """The settled frames of each run."""
     runs: list[list[Frame]] = []
     frames = drawn = 0
     for number, setting in enumerate(settings, 1):
         # Stop early if the first runs have taken far more than their share.
-        share = 1 if foreseen else min(1, 0.1 + 3 * number / len(settings))
+        share = min(1, 0.1 + 3 * number / len(settings))
         result = function(**setting)
         runs.append([])
         for frame in [result] if isinstance(result, Frame) else result:
             runs[-1].append(frame)
             frames, drawn = frames + 1, drawn + positions_in(frame)
-            check_size(frames / share, drawn / share, room=1 + foreseen)
+            if frames > share * MOST_FRAMES or drawn > share * MOST_POSITIONS:
+                raise ValueError(
+                    f"A demo holds about {MOST_FRAMES:,} frames and {MOST_POSITIONS:,} "
+                    f"positions, and this one would have about {frames / share:,.0f} "
+                    f"and {drawn / share:,.0f}, or more. {_ADVICE}"
+                )
         if not runs[-1]:
             raise ValueError(f"There are no frames to show for {setting}.")
     return [settled(run) for run in runs]
@@ -192,7 +185,7 @@ class Demo(ipywidgets.VBox):  # type: ignore[misc]
     def _recorded(
         self, function: Callable[..., Any], settings: list[dict[str, Any]]
     ) -> list[list[Frame]]:
-        return recorded(function, settings)
+        return _all_frames(function, settings)
 
     def __init__(
         self,

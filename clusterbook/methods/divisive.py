@@ -65,7 +65,7 @@ def divisive_coefficient(tree: Dendrogram) -> float:
 # %% ../../nbs/chapters/07_divisive.ipynb #cafa1731
 def _gains(
     space: Space, rows: Integers, splinter: Integers, rest: Integers
-) -> pd.DataFrame:
+) -> dict[str, Any]:
     """The two mean distances of some `rows` of the rest, and their gains."""
     to_rest = space.distances(rows, rest).sum(axis=1) / max(len(rest) - 1, 1)
     columns = {tr("Mean distance to the rest"): to_rest}
@@ -73,7 +73,7 @@ def _gains(
         to_splinter = space.distances(rows, splinter).mean(axis=1)
         columns[tr("Mean distance to the splinter group")] = to_splinter
         columns[tr("Gain")] = to_rest - to_splinter
-    return pd.DataFrame({name: space.to_data(v) for name, v in columns.items()}, rows)
+    return {name: space.to_data(values) for name, values in columns.items()}
 
 
 def _told(
@@ -86,18 +86,21 @@ def _told(
         space.to_data(split.diameter),
     )
     names = np.array(tree.names or range(len(labels)), dtype=str)
+    others = ~np.isin(np.arange(len(labels)), members)
 
     def step(
         text: str, moved: int | None = None, focus: Integers | None = None
     ) -> Step:
         working = None
         if moved is not None and len(labels) <= 12:
-            rest = np.setdiff1d(members, order[:moved])
-            working = _gains(space, rest, order[:moved], rest).set_axis(names[rest])
+            left = np.setdiff1d(members, order[:moved])
+            working = pd.DataFrame(
+                _gains(space, left, order[:moved], left), names[left]
+            )
         return Step(
             text,
             labels.copy(),
-            hollow=~np.isin(np.arange(len(labels)), members),
+            hollow=others,
             focus=focus,
             tree=tree.as_tree(labels, height),
             working=working,
@@ -110,12 +113,11 @@ def _told(
             height=height,
         )
     )
+    rest = members
     for moved, row in enumerate(order):
-        leaver, rest = order[moved : moved + 1], np.setdiff1d(members, order[:moved])
-        value, labels[row] = (
-            _gains(space, leaver, order[:moved], rest).iloc[0, -1],
-            new_label,
-        )
+        leaver = order[moved : moved + 1]
+        *_, [value] = _gains(space, leaver, order[:moved], rest).values()
+        labels[row], rest = new_label, rest[rest != row]
         if moved:
             text = tr("Point {name} has the largest gain, {value:.3g}, and follows.")
         else:
