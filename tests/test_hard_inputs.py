@@ -414,9 +414,29 @@ def test_a_metric_gives_the_clusters_of_its_matrix_in_any_order(model, metric):
     direct = with_known(model, metric=metric, metric_params=settings)
     labels = labels_of(direct, X)
     assert same_partition(labels_of(direct, X[::-1])[::-1], labels)
-    if metric not in ("hamming", "jaccard"):  # a matrix has no values to settle ties
+    if metric not in ("hamming", "jaccard"):  # full of ties, which it settles otherwise
         given = with_known(model, metric="precomputed")
         assert same_partition(labels_of(given, matrix), labels)
+
+
+@each("model", WITH_METRIC)
+@pytest.mark.parametrize("n_rows", [60, 200, 2200])
+@pytest.mark.parametrize("no_route", [None, 1e12])
+def test_row_order_and_unit_of_a_matrix_full_of_ties(model, n_rows, no_route):
+    random = np.random.default_rng(n_rows)
+    X = random.integers(0, np.array([4, 5, 6, 3]) * n_rows**0.25 / 2.7, (n_rows, 4))
+    matrix = cb.pairwise_distances(X, metric="manhattan")
+    if no_route:
+        matrix[np.not_equal.outer(X[:, 0] > 1, X[:, 0] > 1)] = no_route
+
+    def labels(rows, unit=1):
+        settings = {"n_clusters": 7, "eps": 1.5 * unit, "metric": "precomputed"}
+        found = labels_of(with_known(model, **settings), matrix[rows][:, rows] * unit)
+        return found[np.argsort(rows)]
+
+    expected = labels(np.arange(n_rows))
+    for unit in (1, 0.37, 1e-170):
+        assert same_partition(labels(random.permutation(n_rows), unit), expected)
 
 
 @each("model", [*WITH_METRIC, cb.silhouette, cb.k_distances])

@@ -17,8 +17,8 @@ from .rounding import Rounding
 from .spaces import Space
 from .step import Step
 from ..engine.arrays import Floats, Integers
-from ..engine.distances import Metric
-from ..engine.ties import Merges, dictionary_order
+from ..engine.distances import GIVEN, Metric
+from ..engine.ties import Merges, dictionary_order, matrix_ranks
 
 # %% auto #0
 __all__ = ['sorted_rows', 'HierarchicalClusterer']
@@ -26,6 +26,8 @@ __all__ = ['sorted_rows', 'HierarchicalClusterer']
 # %% ../../nbs/toolkit/hierarchy.ipynb #4ca9045b
 def sorted_rows(space: Space) -> Integers:
     """The rows in the order that settles ties."""
+    if space.metric.kind == GIVEN:
+        return np.argsort(matrix_ranks(space.metric.table), kind="stable")
     return dictionary_order(space.points[:, 0], space.points[:, 1:])
 
 

@@ -10,9 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats, Integers, Mask, borrowing, inlined
-from .distances import GOWER, HAVERSINE, Metric, distance, to_straight
+from clusterbook.engine.distances import (
+    GIVEN,
+    GOWER,
+    HAVERSINE,
+    Metric,
+    distance,
+    to_straight,
+)
 from .kdtree import KDTree, build_tree, positions_of
 from .threads import map_blocks
+from .ties import matrix_ranks
 from .tiles import PANEL
 from .unionfind import flatten, join
 from .vectors import bit_count, first_bit
@@ -177,8 +185,9 @@ def _blend_in(core: Mask, parents: Integers, numbers: Integers) -> None:
 
 # %% ../../nbs/engine/15_radius.ipynb #c2db4a24
 @inlined
-def _comes_first(points: Floats, first: int, second: int) -> bool:
-    for column in range(points.shape[1]):
+def _comes_first(ball: _Ball, first: int, second: int) -> bool:
+    points = ball.points  # of a given matrix, these are row numbers and then ranks
+    for column in range(int(ball.metric.kind == GIVEN), points.shape[1]):
         if points[first, column] != points[second, column]:
             return bool(points[first, column] < points[second, column])
     return False
@@ -201,7 +210,7 @@ def _pick_nearest(
             if core[other]:
                 gap = distance(ball.metric, points, point, points, other)  # type: ignore[arg-type]
                 tied = least * (1 - 1e-9) <= gap <= least * (1 + 1e-9)
-                if _comes_first(points, other, nearest[row]) if tied else gap < least:  # type: ignore[arg-type]
+                if _comes_first(ball, other, nearest[row]) if tied else gap < least:  # type: ignore[arg-type]
                     least, nearest[row] = gap, other
 
 # %% ../../nbs/engine/15_radius.ipynb #197b50c6
@@ -230,6 +239,8 @@ class RadiusSearch:
     """Questions about the points within `radius` of each other, answered by row."""
 
     def __init__(self, metric: Metric, points: Floats, radius: float) -> None:
+        if metric.kind == GIVEN:  # kept under 1, so that the tree splits by row number
+            points = np.c_[points, matrix_ranks(metric.table) / len(points)]
         self._tree, self._ball = _tree_and_ball(metric, points, radius)
         everyone = _as_masks(np.ones(len(points), bool))
         self._all = _Search(

@@ -16,6 +16,7 @@ from clusterbook.engine.distances import (
     fill_rows,
 )
 from .threads import map_blocks
+from .ties import matrix_ranks
 from .tiles import PANEL, as_panels
 from .vectors import aligned_empty, prefetch
 
@@ -68,6 +69,33 @@ def _measure_and_add(
             distances, places, 0, rows[start : start + 16], labels, nearest, sums
         )
 
+# %% ../../nbs/engine/09_swaps.ipynb #47af4cb7
+@kernel
+def _turn_and_add(
+    distances: Floats,
+    candidates: Integers,
+    places: Integers,
+    rows: Integers,
+    labels: Integers,
+    nearest: Floats,
+    sums: Floats,
+) -> None:
+    """The same for scattered `candidates`. It is quickest if `places` rise by one."""
+    # Spare columns keep the rows of the tile from crowding one part of the cache.
+    tile, slots = np.empty((32, len(candidates) + 8)), np.arange(32)
+    for start in range(0, len(rows), len(tile)):
+        some = places[start : start + len(tile)]
+        for number in range(len(candidates)):
+            coming = candidates[(number + 8) % len(candidates)] * len(distances)
+            for offset in range(0, len(tile) + 1, 8):
+                prefetch(distances, coming + some[0] + offset)
+            line = distances[candidates[number]]
+            for slot in range(len(some)):
+                tile[slot, number] = line[np.uintp(some[slot])]
+        _add_costs(
+            tile, slots, 0, rows[start : start + len(tile)], labels, nearest, sums
+        )
+
 # %% ../../nbs/engine/09_swaps.ipynb #1693cdf4
 @borrowing
 def _replace(
@@ -105,6 +133,7 @@ class Medoids:
         self._stored = metric.kind == GIVEN
         self._places = points[:, 0].astype(int) if self._stored else np.arange(n)
         self._shuffled = (self._places != np.arange(n)).any()
+        self._as_stored = np.argsort(self._places)
         self._to_medoids = np.full((n, k), np.inf)
         self._labels, self._nearest = np.zeros(n, np.int64), np.full((n, 2), np.inf)
         self._bases, self._fresh_total = np.empty(0), np.inf
@@ -139,9 +168,7 @@ class Medoids:
 
     def totals_if_swapped(self, candidates: range) -> Floats:
         """The total with each candidate (down) in place of each medoid (across)."""
-        sums = self._sums(
-            candidates, np.arange(len(self)), self._labels, len(self.rows)
-        )
+        sums = self._sums(candidates, self._as_stored, self._labels, len(self.rows))
         sums[:-1] += sums[-1]
         return sums[:-1].T
 
@@ -149,11 +176,10 @@ class Medoids:
         self, candidates: range, rows: Integers, labels: Integers, k: int
     ) -> Floats:
         """What `rows` add to the `k` extras and to the base of each candidate."""
-        if not self._shuffled:
-            return self._sums_side_by_side(candidates, rows, labels, k)
-        # A matrix in another order is read where it lies, and only the sums are moved.
-        sums = self._sums_side_by_side(range(len(self)), rows, labels, k)
-        return sums.take(self._places[candidates.start : candidates.stop], axis=1)
+        sums = self._sums_side_by_side(candidates, rows, labels, k)
+        # A whole matrix is read where it lies, and only the sums are moved.
+        whole = self._shuffled and len(candidates) == len(self)
+        return sums.take(self._places, axis=1) if whole else sums
 
     def _sums_side_by_side(
         self, candidates: range, rows: Integers, labels: Integers, k: int
@@ -162,7 +188,10 @@ class Medoids:
             sums, first = aligned_empty((k + 1, len(chunk))), chunk.start
             sums[:] = 0
             facts = part, labels, self._nearest, sums
-            if self._stored:
+            if self._shuffled and len(candidates) < len(self):
+                wanted = self._places[first : chunk.stop]
+                _turn_and_add(self._metric.table, wanted, self._places[part], *facts)
+            elif self._stored:
                 _add_costs(self._metric.table, self._places[part], first, *facts)
             else:
                 panels = self._panels[first // PANEL : -(-chunk.stop // PANEL)]
@@ -190,16 +219,16 @@ def first_least(values: Floats, axis: int | None = None) -> Integers:
 
 def search_order(metric: Metric, points: Floats, whole: bool) -> Integers:
     """The rows in an order that follows from their values."""
-    order = np.lexsort(points.T[::-1])
-    if whole:
-        given = metric.kind == GIVEN
-        matrix = metric.table if given else distance_matrix(metric, points, points)
+    given = metric.kind == GIVEN
+    order = np.lexsort([matrix_ranks(metric.table)] if given else points.T[::-1])
+    if not whole:
+        return np.random.default_rng(0).permutation(order)
+    if not given:
+        matrix = distance_matrix(metric, points, points)
         remoteness = np.einsum("ij,ij->i", matrix, matrix)[order]
         rounded = np.round(remoteness / (remoteness.max() or 1), 9)
-        return np.asarray(order[np.argsort(rounded, kind="stable")])
-    return (
-        order if metric.kind == GIVEN else np.random.default_rng(0).permutation(order)
-    )
+        order = order[np.argsort(rounded, kind="stable")]
+    return np.asarray(order)
 
 
 def nearest_medoids(to_medoids: Floats, between: Floats) -> Integers:
