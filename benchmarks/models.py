@@ -116,10 +116,8 @@ def cases() -> Iterator[Case]:
     yield gaussians(Points("O", 30_000, 12, 8), "tied")
     yield gaussians(Points("S", 50_000, 12, 8), "spherical")
     for kind in "BN":
-        points, model = (
-            Points(kind, 20_000, 3, 4),
-            cb.GaussianMixture(4, random_state=0),
-        )
+        points = Points(kind, 20_000, 3, 4)
+        model = cb.GaussianMixture(4, random_state=0)
         yield Case(f"mixture, default, k 4, {points}", points, model.fit)
     yield cobweb(600, 20)
     yield som(Points("B", 10_000, 16))
