@@ -177,7 +177,7 @@ def _check_search(
         return
     if len(points) > 20_000:
         rows = np.random.default_rng(0).choice(len(points), 4000, replace=False)
-        _check_search(points[rows], grid, min_points, prune, most)
+        _check_search(*as_intervals(points[rows], grid), min_points, prune, most)
     examine = _examiner(points, grid, min_points, prune)
     numbers = forecast(
         columns,
