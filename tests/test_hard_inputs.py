@@ -421,7 +421,7 @@ def test_a_metric_gives_the_clusters_of_its_matrix_in_any_order(model, metric):
 
 @each("model", WITH_METRIC)
 @pytest.mark.parametrize("n_rows", [60, 200, 2200])
-@pytest.mark.parametrize("no_route", [None, 1e12])
+@pytest.mark.parametrize("no_route", [None, 1e6, 1e30])
 def test_row_order_and_unit_of_a_matrix_full_of_ties(model, n_rows, no_route):
     random = np.random.default_rng(n_rows)
     X = random.integers(0, np.array([4, 5, 6, 3]) * n_rows**0.25 / 2.7, (n_rows, 4))

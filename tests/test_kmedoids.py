@@ -177,3 +177,12 @@ def test_steps_fall_and_end_at_the_fit():
 def test_bad_input_is_named(model, X, message):
     with pytest.raises(ValueError, match=message):
         model.fit(X)
+
+
+def test_the_unit_does_not_settle_ties_between_two_far_groups():
+    for seed in range(40):
+        X = np.random.default_rng(seed).integers(0, 10, (40, 2))
+        D = np.abs(X[:, None] - X).sum(axis=2)
+        D[:20, 20:] = D[20:, :20] = 1e6
+        model = KMedoids(5, metric="precomputed")
+        assert model.fit(D).inertia_ == pytest.approx(10 * model.fit(D / 10).inertia_)

@@ -112,11 +112,23 @@ def test_cliques_forecast_is_near_the_real_search(monkeypatch, X):
         cb.CLIQUE().fit(X)
 
 
-def test_clique_finishes_a_search_that_it_began(monkeypatch):
-    monkeypatch.setattr(clique, "MOST_SUBSPACES", 20)
+def test_clique_allows_for_a_forecast_that_is_too_low(monkeypatch):
+    X = planted((1000, 12), [range(9)])  # 126 subspaces of four columns
     monkeypatch.setattr(clique, "forecast", lambda *arguments, effort: [])
-    model = cb.CLIQUE().fit(planted((1000, 12), [range(9)]))
-    assert model.clusters_[0].columns == tuple(range(9))
+    monkeypatch.setattr(clique, "MOST_SUBSPACES", 26)
+    assert cb.CLIQUE().fit(X).clusters_[0].columns == tuple(range(9))
+    monkeypatch.setattr(clique, "MOST_SUBSPACES", 25)
+    with pytest.raises(ValueError, match="at least 125 subspaces of 4 columns"):
+        cb.CLIQUE().fit(X)
+
+
+def test_clique_foresees_a_cluster_that_barely_beats_chance(monkeypatch):
+    random = np.random.default_rng(0)
+    X = random.uniform(0, 1, (1000, 40))
+    X[:27] = random.normal(0.55, 0.005, (27, 40))
+    monkeypatch.delattr(clique, "search")
+    with pytest.raises(ValueError, match="would search about"):
+        cb.CLIQUE().fit(X)
 
 
 class Sweep(BaseEstimator):

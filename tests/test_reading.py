@@ -95,14 +95,35 @@ def test_a_word_at_the_end_of_a_long_file_shows_the_encoding(read):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "town"),
-    [("cp1251", "Новосибирск"), ("cp1253", "Θεσσαλονίκη"), ("cp932", "さいたま市")],
+    ("encoding", "names"),
+    [
+        ("gbk", [f"门店{n}" for n in range(30)]),
+        ("gbk", [f"{letter}级" for letter in "ABCDEFGH"]),
+        ("gbk", list("ⅠⅡⅢⅣ")),
+        ("cp1252", ["T (°C)", "PM (µg/m³)", "area (m²)", "err ±", "cost £"]),
+        ("cp1252", ["SCHÄFER", "MÜLLER", "JÖNSSON", "ÉTIENNE", "STRØM"]),
+        ("utf-8", ["é" * 125 + "a", "édegustar"]),  # a tar file has "ustar" there
+        ("utf-8", ["RIFFéaaWAVE"]),
+    ],
 )
-def test_another_alphabet_is_refused_until_its_encoding_is_named(read, encoding, town):
-    text = f"id,town\n1,{town}\n2,York\n"
+def test_labels_that_are_no_prose_show_the_encoding(read, encoding, names):
+    text = "id,name\n" + "".join(f"{n},{name}\n" for n, name in enumerate(names))
+    assert read(text, encoding).name.tolist() == names
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("cp1251", "Новосибирск"),
+        ("cp1253", "Θεσσαλονίκη"),
+        ("gbk", "Ⅰ期 Ⅱ期 Ⅲ期 Ⅳ期"),
+    ],
+)
+def test_doubtful_text_is_refused_until_its_encoding_is_named(read, encoding, name):
+    text = f"id,name\n1,{name}\n2,York\n"
     with pytest.raises(ValueError, match="Set the option encoding"):
         read(text, encoding)
-    assert read(text, encoding, encoding=encoding).town.tolist() == [town, "York"]
+    assert read(text, encoding, encoding=encoding).name.tolist() == [name, "York"]
 
 
 def test_a_workbook_named_as_text_is_refused(tmp_path):

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, filterfalse, islice
 from pathlib import Path
+from string import ascii_letters, digits
 from typing import Any
 
 import chardet
@@ -107,9 +108,8 @@ class _Text(Source):
         return list(islice(_split(chain(lines, self._lines), self.separator), count))
 
 # %% ../../nbs/toolkit/sources.ipynb #c47f19d8
-_WORD = re.compile(
-    r"(?:[A-Za-z]|[\x80-\xff][0-~]?)++"
-)  # GBK's second byte may be ASCII
+# Bytes outside ASCII, with a few letters around. GBK's second byte may be ASCII.
+_WORD = re.compile(r"[A-Za-z]{0,3}(?:[\x80-\xff][0-~]?[A-Za-z]{0,2})+")
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
 
 
@@ -119,8 +119,11 @@ def _sample(path: Path) -> bytes:
             return start.encode("latin-1")
         file.seek(0)
         lines = "".join(islice(filterfalse(str.isascii, file), 1000))
-    words = dict.fromkeys(filterfalse(str.isascii, _WORD.findall(lines)))
-    return "".join(f"{word} " for word in words).encode("latin-1")
+    words = {}
+    for word in _WORD.findall(lines):
+        core = word.strip(ascii_letters + digits)  # so 门店1 and 门店2 count as one
+        words[core if len(core) > 1 else word] = f"{word} "
+    return "".join(words.values()).encode("latin-1")
 
 
 def _encoding(path: Path) -> str:
@@ -128,9 +131,10 @@ def _encoding(path: Path) -> str:
     found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         raise ValueError(_NOT_A_TABLE)
-    # A few signs, such as £ and °, resemble no language. An alphabet should.
-    if found["confidence"] < 0.001 and sum(byte > 127 for byte in set(sample)) > 4:
-        raise UnicodeError("Its text does not look like UTF-8, GBK or Windows-1252")
+    # A lone ü or £ needs no support. Several such bytes in a row should spell something.
+    doubtful = found["encoding"] == "cp1252" and found["confidence"] < 0.001
+    if doubtful and re.search(rb"[\xa1-\xff]{2}", sample):
+        raise UnicodeError("Its text does not show which encoding it is in")
     return found["encoding"]
 
 # %% ../../nbs/toolkit/sources.ipynb #23dd28eb

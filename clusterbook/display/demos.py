@@ -101,8 +101,8 @@ class _Run:
     def frames(self, table: Any) -> list[Frame]:
         *early, last = step_frames(self.steps, table)
         if self.stride > 1:
-            note = tr("(One step in {n} is shown.)", n=self.stride)
-            early = [replace(one, caption=f"{one.caption} {note}") for one in early]
+            note = tr(" ") + tr("(One step in {n} is shown.)", n=self.stride)
+            early = [replace(one, caption=one.caption + note) for one in early]
         return [*early, last]
 
 

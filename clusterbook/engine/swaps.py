@@ -158,10 +158,11 @@ class Medoids:
     def totals_if_added(self) -> Floats:
         """The total with each row as one more medoid. Ask once before each `add`."""
         everyone, as_one = range(len(self)), np.zeros_like(self._labels)
-        if len(self.rows) and self.total > self._fresh_total / 16:
+        if exact := bool(self.rows) and self.total > self._fresh_total / 16:
             members = np.flatnonzero(self._labels == len(self.rows) - 1)
             self._bases = self._bases - self._sums(everyone, members, as_one, 1)[0]
-        else:
+            exact = self._bases.min() > self._fresh_total / 64
+        if not exact:
             self._bases = self._sums(everyone, np.arange(len(self)), as_one, 1)[-1]
             self._fresh_total = self.total if self.rows else float(self._bases.min())
         return np.asarray(self._bases)

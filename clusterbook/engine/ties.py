@@ -59,8 +59,10 @@ def matrix_ranks(matrix: Floats) -> Integers:
         return np.einsum("ij,ij->i", matrix[rows], matrix[rows])
 
     def weighted(rows: Integers, weights: Floats) -> Any:
-        # Roots, so that a code for "no route" does not drown the other distances.
-        return np.einsum("ij,j->i", np.sqrt(matrix[rows]), weights)
+        # Logarithms, so that a code for "no route" does not drown the other distances.
+        some = matrix[rows]
+        some /= np.where(some > 0, some, np.inf).min(axis=1, keepdims=True)
+        return np.einsum("ij,j->i", np.log1p(some, out=some), weights)
 
     values = np.concatenate(map_blocks(remoteness, row_blocks(n, 4 * n)))
     ranks = _refined(np.zeros(n, np.int64), values)

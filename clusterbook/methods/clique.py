@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
-from itertools import combinations, groupby, product
-from math import comb
+from itertools import combinations, groupby, islice, product
+from math import ceil, comb
 from random import Random
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, NoReturn, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -83,6 +83,17 @@ def larger_subspaces(kept: Sequence[Subspace]) -> Iterator[Subspace]:
                 yield larger
 
 # %% ../../nbs/chapters/10b_clique.ipynb #b1146f68
+MOST_SUBSPACES = 10_000
+
+
+def _refuse(number: str, size: int) -> NoReturn:
+    raise ValueError(
+        f"CLIQUE would search {number} subspaces of {size} columns; the limit is "
+        f"{MOST_SUBSPACES:,}. Set max_dimensions={size - 1}, raise min_points or use "
+        "fewer columns. For clusters that show in all columns, use GridClustering."
+    )
+
+
 def _examiner(
     points: Floats, grid: Grid, min_points: int, prune: bool
 ) -> Callable[[Subspace, int], Units]:
@@ -118,7 +129,11 @@ def search(
             if units.surprising.any() or (prune and len(subspace) == 1):
                 level[subspace] = units
         yield len(subspaces), level
-        subspaces = [] if len(subspace) == most else list(larger_subspaces(list(level)))
+        if len(subspace) == most:
+            return
+        subspaces = list(islice(larger_subspaces(list(level)), 5 * MOST_SUBSPACES))
+        if len(subspaces) == 5 * MOST_SUBSPACES:  # only if the forecast was far out
+            _refuse(f"at least {len(subspaces):,}", len(subspace) + 1)
 
 # %% ../../nbs/chapters/10b_clique.ipynb #7fafd3d5
 def _passing(
@@ -136,10 +151,14 @@ def _passing(
 
 
 def forecast(
-    columns: list[int], is_kept: Callable[[Subspace], bool], effort: int
+    columns: list[int], keeps: Callable[[Subspace, int], bool], effort: int
 ) -> Iterator[float]:
-    """About how many subspaces of 2, 3, … columns the search will count in."""
-    random, is_kept = Random(0), cache(is_kept)
+    """About how many subspaces of 2, 3, … columns the search will count in.
+
+    `keeps` says whether the search keeps a subspace, if it is one of so many tried.
+    """
+    random, n_tried = Random(0), dict[int, int]()
+    is_kept = cache(lambda subspace: keeps(subspace, n_tried[len(subspace)]))
     kept: list[Subspace] = [(j,) for j in columns]
     number = float(len(kept))
 
@@ -159,6 +178,7 @@ def forecast(
             drawn, share = _passing(drawn, parts_kept(2), 10 * effort)
             _, tried = _passing(drawn, parts_kept(size - 1), 4 * effort // size)
             number *= share
+        n_tried[size] = max(round(number * tried), 1)
         yield number * tried
         kept, share = _passing(drawn, is_kept, 10 * effort // size)
         number *= share
@@ -166,9 +186,6 @@ def forecast(
             return
 
 # %% ../../nbs/chapters/10b_clique.ipynb #6e41c756
-MOST_SUBSPACES = 10_000
-
-
 def _check_search(
     points: Floats, grid: Grid, min_points: int, prune: bool, most: int | None
 ) -> None:
@@ -181,17 +198,12 @@ def _check_search(
     examine = _examiner(points, grid, min_points, prune)
     numbers = forecast(
         columns,
-        lambda subspace: bool(examine(subspace, MOST_SUBSPACES).surprising.any()),
+        lambda subspace, n_tried: bool(examine(subspace, n_tried).surprising.any()),
         effort=20 if len(points) <= 20_000 else 8,
     )
     for size, number in zip(range(2, min(most or 6, 6) + 1), numbers, strict=False):
         if number > MOST_SUBSPACES:
-            raise ValueError(
-                f"CLIQUE would search about {round(number, -2):,.0f} subspaces of "
-                f"{size} columns; the limit is {MOST_SUBSPACES:,}. Set max_dimensions="
-                f"{size - 1}, raise min_points or use fewer columns. For clusters that "
-                "show in all columns, use GridClustering."
-            )
+            _refuse(f"about {ceil(number / 100) * 100:,}", size)
 
 # %% ../../nbs/chapters/10b_clique.ipynb #769888b5
 def cover(cells: Integers) -> list[list[range]]:
