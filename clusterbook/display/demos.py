@@ -76,11 +76,11 @@ def _with_rows(X: Any, rows: list[Floats]) -> Any:
 
 # %% ../../nbs/toolkit/demos.ipynb #f69ba5c7
 class _Run:
-    """Every `stride`-th step of a run, and its last."""
+    """Every `stride`-th step of a run on `table`, and its last."""
 
-    def __init__(self, steps: Iterable[Step]) -> None:
+    def __init__(self, steps: Iterable[Step], table: Any) -> None:
         self.steps: list[Step] = []
-        self.stride = 1
+        self.stride, self.table = 1, table
         for number, step in enumerate(steps):
             if number == ENDLESS:
                 raise ValueError(
@@ -98,19 +98,18 @@ class _Run:
         self.steps = [*self.steps[:-1:3], self.steps[-1]]
         self.stride *= 3
 
-    def frames(self, table: Any) -> list[Frame]:
-        *early, last = step_frames(self.steps, table)
+    def frames(self) -> list[Frame]:
+        *early, last = step_frames(self.steps, self.table)
         if self.stride > 1:
             note = tr(" ") + tr("(One step in {n} is shown.)", n=self.stride)
             early = [replace(one, caption=one.caption + note) for one in early]
         return [*early, last]
 
-
-def _drawn(steps: list[Step], table: Any) -> int:
-    """Roughly how many positions each frame of a run draws."""
-    if len(steps) < 10:
-        return len(table)
-    return positions_in(step_frame(steps[len(steps) // 2], table))
+    def drawn(self) -> int:
+        """Roughly how many positions each frame draws."""
+        if len(self.steps) < 10:
+            return len(self.table)
+        return positions_in(step_frame(self.steps[len(self.steps) // 2], self.table))
 
 
 def _fit_in(runs: list[_Run], drawn: list[int]) -> None:
@@ -155,29 +154,26 @@ class _MethodDemo(Demo):
     def _recorded(
         self, function: Callable[..., Any], settings: list[dict[str, Any]]
     ) -> list[list[Frame]]:
-        runs, tables, drawn = [], [], []
+        runs, drawn = [], []
         for setting in progress(settings, "demo", len(settings)):
-            run, table = self._steps(**setting)
-            runs.append(run)
-            tables.append(table)
-            drawn.append(_drawn(run.steps, table))
+            runs.append(self._steps(**setting))
+            drawn.append(runs[-1].drawn())
             _fit_in(runs, drawn)
-        return [settled(one) for one in map(_Run.frames, runs, tables)]
+        return [settled(run.frames()) for run in runs]
 
     def _run(self, **settings: Any) -> list[Frame]:
-        run, table = self._steps(**settings)
-        return run.frames(table)
+        return self._steps(**settings).frames()
 
-    def _steps(self, data: Any, **settings: Any) -> tuple[_Run, Any]:
+    def _steps(self, data: Any, **settings: Any) -> _Run:
         parameters: dict[str, Any] = {}
         for name, value in settings.items():
             parameters |= {name: value} if name in self._own else value
         estimator = clone(self._estimator).set_params(**parameters | self._start())
-        steps = estimator.steps(data)
-        run = _Run(deque(steps, 1) if self._result_only else steps)
+        steps, table = estimator.steps(data), drawable(estimator, data)
+        run = _Run(deque(steps, 1) if self._result_only else steps, table)
         if not run.steps:
             raise ValueError(f"There are no steps to show for {estimator}.")
-        return run, drawable(estimator, data)
+        return run
 
     def _start(self) -> dict[str, Any]:
         """The parameters that start the method from the centres placed so far."""

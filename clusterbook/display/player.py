@@ -154,38 +154,33 @@ def positions_in(frame: Frame) -> int:
     return sum(len(positions(mark)) for panel in frame.panels for mark in panel.marks)
 
 
-def _all_frames(
-    function: Callable[..., Frame | Iterable[Frame]], settings: list[dict[str, Any]]
-) -> list[list[Frame]]:
-    """The settled frames of each run."""
-    runs: list[list[Frame]] = []
-    frames = drawn = 0
-    for number, setting in enumerate(settings, 1):
-        # Stop early if the first runs have taken far more than their share.
-        share = min(1, 0.1 + 3 * number / len(settings))
-        result = function(**setting)
-        runs.append([])
-        for frame in [result] if isinstance(result, Frame) else result:
-            runs[-1].append(frame)
-            frames, drawn = frames + 1, drawn + positions_in(frame)
-            if frames > share * MOST_FRAMES or drawn > share * MOST_POSITIONS:
-                raise ValueError(
-                    f"A demo holds about {MOST_FRAMES:,} frames and {MOST_POSITIONS:,} "
-                    f"positions, and this one would have about {frames / share:,.0f} "
-                    f"and {drawn / share:,.0f}, or more. {_ADVICE}"
-                )
-        if not runs[-1]:
-            raise ValueError(f"There are no frames to show for {setting}.")
-    return [settled(run) for run in runs]
-
-
 class Demo(ipywidgets.VBox):  # type: ignore[misc]
     """Controls above a player. Made by `explore` and `demo`."""
 
     def _recorded(
         self, function: Callable[..., Any], settings: list[dict[str, Any]]
     ) -> list[list[Frame]]:
-        return _all_frames(function, settings)
+        """The settled frames of each run."""
+        runs: list[list[Frame]] = []
+        frames = drawn = 0
+        for number, setting in enumerate(settings, 1):
+            # Stop early if the first runs have taken far more than their share.
+            share = min(1, 0.1 + 3 * number / len(settings))
+            result = function(**setting)
+            runs.append([])
+            for frame in [result] if isinstance(result, Frame) else result:
+                runs[-1].append(frame)
+                frames, drawn = frames + 1, drawn + positions_in(frame)
+                if frames > share * MOST_FRAMES or drawn > share * MOST_POSITIONS:
+                    raise ValueError(
+                        f"A demo holds about {MOST_FRAMES:,} frames and "
+                        f"{MOST_POSITIONS:,} positions, and this one would have about "
+                        f"{frames / share:,.0f} and {drawn / share:,.0f}, or more. "
+                        f"{_ADVICE}"
+                    )
+            if not runs[-1]:
+                raise ValueError(f"There are no frames to show for {setting}.")
+        return [settled(run) for run in runs]
 
     def __init__(
         self,

@@ -156,6 +156,7 @@ def forecast(
     """About how many subspaces of 2, 3, … columns the search will count in.
 
     `keeps` says whether the search keeps a subspace, if it is one of so many tried.
+    The number of subspaces drawn is in proportion to `effort`.
     """
     random, n_tried = Random(0), dict[int, int]()
     is_kept = cache(lambda subspace: keeps(subspace, n_tried[len(subspace)]))
