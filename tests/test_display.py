@@ -130,6 +130,24 @@ def test_plot_leaves_an_unfitted_estimator_alone_and_draws_a_fitted_one_as_it_is
         cb.plot(cluster.DBSCAN().fit(POINTS), POINTS[:5])
 
 
+@pytest.mark.parametrize("n_rows", [5, 30])
+@pytest.mark.parametrize(
+    "model",
+    [
+        cb.AgglomerativeClustering(linkage="average", metric="precomputed"),
+        cb.DivisiveClustering(metric="precomputed"),
+        cb.KMedoids(2, metric="precomputed"),
+        cb.DBSCAN(1, 2, metric="precomputed"),
+        cb.HDBSCAN(2, metric="precomputed"),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_a_demo_of_a_distance_matrix_plays_every_step(model, n_rows):
+    matrix = cb.pairwise_distances(np.random.default_rng(0).normal(size=(n_rows, 2)))
+    captions = [frame.caption for frame in cb.demo(model, matrix).frames]
+    assert captions == [step.caption for step in model.steps(matrix)]
+
+
 def test_a_demo_opens_on_the_estimators_own_settings():
     starts = {"mine": {"init": POINTS[5:]}, "usual": {"init": "random"}}
     with using_language("zh"):

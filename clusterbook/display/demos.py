@@ -108,7 +108,7 @@ class _Run:
     def drawn(self) -> int:
         """Roughly how many positions each frame draws."""
         if len(self.steps) < 10:
-            return len(self.table)
+            return 0 if self.table is None else len(self.table)
         return positions_in(step_frame(self.steps[len(self.steps) // 2], self.table))
 
 
